@@ -1,0 +1,1 @@
+"""betaturn beside the fastest other programs. Run `cargo xtask bench-peers`."""
