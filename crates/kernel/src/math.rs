@@ -80,6 +80,18 @@ pub fn map<S: Simd>(simd: S, values: &mut [f32], mut function: impl FnMut(S::f32
     }
 }
 
+/// Sets each of `targets` to `function` of the value in its place in `values`.
+#[inline(always)]
+pub fn map_into<S: Simd>(simd: S, values: &[f32], targets: &mut [f32], mut function: impl FnMut(S::f32s) -> S::f32s) {
+    let ((vectors, rest), (targets, last)) = (S::as_simd_f32s(values), S::as_mut_simd_f32s(targets));
+    for (target, &vector) in targets.iter_mut().zip(vectors) {
+        *target = function(vector);
+    }
+    if !rest.is_empty() {
+        simd.partial_store_f32s(last, function(simd.partial_load_f32s(rest)));
+    }
+}
+
 /// Folds `values` into one vector; the lanes past their end hold zeros.
 #[inline(always)]
 fn fold<S: Simd>(simd: S, values: &[f32], step: impl Fn(S::f32s, S::f32s) -> S::f32s) -> S::f32s {

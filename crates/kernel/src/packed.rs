@@ -8,7 +8,7 @@ use pulp::Simd;
 use crate::{
     Aligned,
     math::{load, store},
-    tile::{self, Dot},
+    tile::{self, Dot, MOST_ROWS, MOST_VECTORS},
     vectorize,
 };
 
@@ -26,9 +26,11 @@ pub enum Start<'a> {
     Bias(&'a [f32]),
     /// What the output already holds.
     Output,
+    /// Both, as in a residual layer.
+    OutputAndBias(&'a [f32]),
 }
 
-/// The rows of an output matrix, taking vectors of a product.
+/// The rows of an output matrix, taking the sums of a product a panel's width at a time.
 pub(crate) struct Destination<'a> {
     start: Start<'a>,
     rows: Vec<&'a mut [f32]>,
@@ -41,14 +43,62 @@ impl<'a> Destination<'a> {
     }
 
     #[inline(always)]
-    pub(crate) fn put<S: Simd>(&mut self, simd: S, row: usize, column: usize, sums: S::f32s) {
+    pub(crate) fn put<S: Simd>(&mut self, simd: S, row: usize, column: usize, sums: &mut [S::f32s]) {
+        // The next tile's place is fetched while its sums are computed.
+        if let Some(next) = self.rows.get(row + MOST_ROWS) {
+            for index in 0..sums.len() {
+                tile::prefetch(next.as_ptr().wrapping_add(column + index * S::F32_LANES));
+            }
+        }
         let place = &mut self.rows[row][column..];
-        let total = match self.start {
-            Start::Zero => sums,
-            Start::Bias(bias) => simd.add_f32s(sums, load(simd, &bias[column..])),
-            Start::Output => simd.add_f32s(sums, load(simd, place)),
-        };
-        store(simd, place, total);
+        let (mut starts, add) = (
+            [simd.splat_f32s(0.0); MOST_VECTORS],
+            #[inline(always)]
+            |a, b| simd.add_f32s(a, b),
+        );
+        if let Start::Bias(bias) | Start::OutputAndBias(bias) = self.start {
+            combine(simd, &mut starts[..sums.len()], &bias[column..], add);
+        }
+        if let Start::Output | Start::OutputAndBias(_) = self.start {
+            combine(simd, &mut starts[..sums.len()], place, add);
+        }
+        for (sum, start) in sums.iter_mut().zip(starts) {
+            *sum = add(*sum, start);
+        }
+        match place.get_mut(..sums.len() * S::F32_LANES) {
+            Some(whole) => whole.copy_from_slice(bytemuck::cast_slice(sums)),
+            None => {
+                for (index, &sum) in sums.iter().enumerate() {
+                    if index * S::F32_LANES < place.len() {
+                        store(simd, &mut place[index * S::F32_LANES..], sum);
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// Replaces each of `sums` by `step(sum, value)`, as far as `values` go. A whole panel takes one bounds check.
+#[inline(always)]
+pub(crate) fn combine<S: Simd>(
+    simd: S,
+    sums: &mut [S::f32s],
+    values: &[f32],
+    step: impl Fn(S::f32s, S::f32s) -> S::f32s,
+) {
+    match values.get(..sums.len() * S::F32_LANES) {
+        Some(whole) => {
+            for (index, sum) in sums.iter_mut().enumerate() {
+                *sum = step(*sum, load(simd, &whole[index * S::F32_LANES..]));
+            }
+        }
+        None => {
+            for (index, sum) in sums.iter_mut().enumerate() {
+                if index * S::F32_LANES < values.len() {
+                    *sum = step(*sum, load(simd, &values[index * S::F32_LANES..]));
+                }
+            }
+        }
     }
 }
 
@@ -148,9 +198,21 @@ impl<Words: Deref<Target = [f32]>> Packed<Words> {
         &self,
         simd: S,
         left: ArrayView2<'_, f32>,
-        finish: impl FnMut(usize, usize, S::f32s),
+        mut finish: impl FnMut(usize, usize, S::f32s),
     ) {
-        tile::product(simd, Float(simd), left, &self.words, self.columns, finish);
+        tile::product(
+            simd,
+            Float(simd),
+            left,
+            &self.words,
+            self.columns,
+            #[inline(always)]
+            |row, first, sums| {
+                for (column, &mut sum) in (first..self.columns).step_by(S::F32_LANES).zip(sums) {
+                    finish(row, column, sum);
+                }
+            },
+        );
     }
 }
 
@@ -161,9 +223,12 @@ impl Packed<&[f32]> {
         let (right, left, destination) = (self, left.reborrow(), Destination::new(start, &mut output));
         vectorize!(|simd, right: &'a Packed<&'a [f32]>, left: ArrayView2<'a, f32>, destination: Destination<'a>| {
             let mut destination = destination;
-            right.for_each_vector(
+            tile::product(
                 simd,
+                Float(simd),
                 left,
+                right.words,
+                right.columns,
                 #[inline(always)]
                 |row, column, sums| destination.put(simd, row, column, sums),
             );

@@ -12,8 +12,8 @@ use pulp::Simd;
 use crate::{
     Aligned, Packed, Start,
     integer::{self, IntegerDot, WithIntegers},
-    math::{self, ROUNDER, load},
-    packed::Destination,
+    math::{self, ROUNDER},
+    packed::{Destination, combine},
     tile, vectorize,
 };
 
@@ -173,12 +173,29 @@ impl WithIntegers for Product<'_> {
             right.columns,
             #[inline(always)]
             |row, column, sums| {
-                let mut sums = simd.transmute_i32s_f32s(sums);
                 if D::LEFT_OFFSET != 0 {
-                    sums = simd.sub_i32s(sums, simd.transmute_i32s_f32s(load(simd, &offsets[column..])));
+                    combine(
+                        simd,
+                        sums,
+                        &offsets[column..],
+                        #[inline(always)]
+                        |sum, offset| {
+                            let (sum, offset) = (simd.transmute_i32s_f32s(sum), simd.transmute_i32s_f32s(offset));
+                            simd.transmute_f32s_i32s(simd.sub_i32s(sum, offset))
+                        },
+                    );
                 }
-                let unit = simd.mul_f32s(load(simd, &units[column..]), simd.splat_f32s(left.units[row]));
-                destination.put(simd, row, column, simd.mul_f32s(dot.to_float(sums), unit));
+                let row_unit = simd.splat_f32s(left.units[row]);
+                combine(
+                    simd,
+                    sums,
+                    &units[column..],
+                    #[inline(always)]
+                    |sum, unit| {
+                        simd.mul_f32s(dot.to_float(simd.transmute_i32s_f32s(sum)), simd.mul_f32s(unit, row_unit))
+                    },
+                );
+                destination.put(simd, row, column, sums);
             },
         );
     }

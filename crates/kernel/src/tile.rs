@@ -9,7 +9,9 @@
 use ndarray::ArrayView2;
 use pulp::Simd;
 
-const MOST_VECTORS: usize = 4;
+/// The largest tile.
+pub(crate) const MOST_ROWS: usize = 6;
+pub(crate) const MOST_VECTORS: usize = 4;
 /// The left rows that meet every panel before the next rows start, so that they stay in cache.
 const BLOCK_ROWS: usize = 384;
 
@@ -27,7 +29,7 @@ pub(crate) const fn panel_vectors<S: Simd>() -> usize {
     if S::REGISTER_COUNT >= 32 { MOST_VECTORS } else { MOST_VECTORS / 2 }
 }
 
-/// Calls `finish(row, column, sums)` for each vector of `left` × `panels` that starts before `columns`.
+/// Calls `finish(row, column, sums)` for each row of `left` and each panel. Vectors that start past `columns` are junk.
 #[inline(always)]
 pub(crate) fn product<S: Simd, D: Dot<S>>(
     simd: S,
@@ -35,12 +37,12 @@ pub(crate) fn product<S: Simd, D: Dot<S>>(
     left: ArrayView2<'_, f32>,
     panels: &[f32],
     columns: usize,
-    mut finish: impl FnMut(usize, usize, S::f32s),
+    mut finish: impl FnMut(usize, usize, &mut [S::f32s]),
 ) {
     let (rows, depth) = left.dim();
     let width = panel_vectors::<S>() * S::F32_LANES;
     assert_eq!(panels.len(), depth * columns.next_multiple_of(width), "the matrices' inner sizes differ");
-    let mut sums = [[simd.splat_f32s(0.0); MOST_VECTORS]; 6];
+    let mut sums = [[simd.splat_f32s(0.0); MOST_VECTORS]; MOST_ROWS];
     for block in (0..rows).step_by(BLOCK_ROWS) {
         let end = rows.min(block + BLOCK_ROWS);
         for column in (0..columns).step_by(width) {
@@ -48,17 +50,15 @@ pub(crate) fn product<S: Simd, D: Dot<S>>(
             let vectors = (columns - column).min(width).div_ceil(S::F32_LANES);
             let mut row = block;
             while row < end {
-                let height = if end - row > 3 && !D::NEEDS_SCRATCH { 6 } else { 3 };
+                let height = if end - row > 3 && !D::NEEDS_SCRATCH { MOST_ROWS } else { 3 };
                 match (height, vectors) {
-                    (6, 3..) => tile::<S, D, 6, 4>(simd, dot, left, row, panel, &mut sums),
-                    (6, _) => tile::<S, D, 6, 2>(simd, dot, left, row, panel, &mut sums),
+                    (MOST_ROWS, 3..) => tile::<S, D, MOST_ROWS, 4>(simd, dot, left, row, panel, &mut sums),
+                    (MOST_ROWS, _) => tile::<S, D, MOST_ROWS, 2>(simd, dot, left, row, panel, &mut sums),
                     (_, 3..) => tile::<S, D, 3, 4>(simd, dot, left, row, panel, &mut sums),
                     _ => tile::<S, D, 3, 2>(simd, dot, left, row, panel, &mut sums),
                 }
-                for (offset, sums) in sums[..height.min(end - row)].iter().enumerate() {
-                    for (vector, &sum) in sums[..vectors].iter().enumerate() {
-                        finish(row + offset, column + vector * S::F32_LANES, sum);
-                    }
+                for (offset, &(mut sums)) in sums[..height.min(end - row)].iter().enumerate() {
+                    finish(row + offset, column, &mut sums[..panel_vectors::<S>()]);
                 }
                 row += height;
             }
@@ -74,7 +74,7 @@ fn tile<S: Simd, D: Dot<S>, const ROWS: usize, const VECTORS: usize>(
     left: ArrayView2<'_, f32>,
     first_row: usize,
     panel: &[S::f32s],
-    output: &mut [[S::f32s; MOST_VECTORS]; 6],
+    output: &mut [[S::f32s; MOST_VECTORS]; MOST_ROWS],
 ) {
     let (row_stride, step_stride) = (left.strides()[0], left.strides()[1]);
     assert!(first_row < left.nrows() && panel.len() == left.ncols() * panel_vectors::<S>());
@@ -108,7 +108,7 @@ fn tile<S: Simd, D: Dot<S>, const ROWS: usize, const VECTORS: usize>(
 }
 
 #[inline(always)]
-fn prefetch(_address: *const u8) {
+pub(crate) fn prefetch<T>(_address: *const T) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: a prefetch never faults, whatever the address, and every x86-64 processor has it.
     unsafe {

@@ -29,8 +29,13 @@ fn float_products_hold_for_any_size_and_strides() {
             (left.t().as_standard_layout().to_owned(), right.t().as_standard_layout().to_owned());
         let left = if case % 2 == 0 { left.slice(s![..;-1, ..]).reversed_axes() } else { copied_left.view() };
         let right = if case % 3 == 0 { right.view() } else { copied_right.t() };
-        let (mut product, ones) = (Array2::ones((rows, columns)), vec![1.0; columns]);
-        let start = if case % 5 == 0 { Start::Output } else { Start::Bias(&ones) };
+        let [ones, halves] = [1.0, 0.5].map(|bias| vec![bias; columns]);
+        let (start, old) = match case % 5 {
+            0 => (Start::Output, 1.0),
+            1 => (Start::OutputAndBias(&halves), 0.5),
+            _ => (Start::Bias(&ones), 7.0),
+        };
+        let mut product = Array2::from_elem((rows, columns), old);
         Packed::new(right).multiply(left, start, product.view_mut());
         assert!(error(&product, left, right) < 1e-5, "{rows} × {depth} × {columns}");
     }
@@ -53,11 +58,11 @@ fn integer_products_are_close_despite_an_outlier() {
 #[test]
 fn functions_match_their_definitions() {
     let arguments: Vec<f32> = (-7900..7901).map(|step| step as f32 / 100.0).collect();
-    let (mut powers, mut gelus) = (arguments.clone(), [-3.0, -1.0, 0.0, 0.5, 2.0, 30.0]);
+    let (mut powers, mut gelus) = (arguments.clone(), [9.0; 6]);
     let (first, second) = (&mut powers[..], &mut gelus[..]);
     vectorize!(|simd, first: &'a mut [f32], second: &'a mut [f32]| {
         math::map(simd, first, |x| exp(simd, x));
-        math::map(simd, second, |x| math::gelu(simd, x));
+        math::map_into(simd, &[-3.0, -1.0, 0.0, 0.5, 2.0, 30.0], second, |x| math::gelu(simd, x));
     });
     assert!(arguments.iter().zip(powers).all(|(&x, power)| (f64::from(power) / f64::from(x).exp() - 1.0).abs() < 3e-7));
     let tabulated = [-0.004_049_694, -0.158_655_25, 0.0, 0.345_731_23, 1.954_499_7, 30.0];
