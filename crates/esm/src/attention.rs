@@ -1,11 +1,14 @@
 //! Self-attention with rotary positions.
 
+use std::cell::RefCell;
+
 use betaturn_kernel::{Aligned, Packed, Start, math, vectorize};
 use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis, s};
 use rayon::prelude::*;
 
 /// The queries whose scores stay in the first-level cache together.
 const QUERIES_AT_ONCE: usize = 24;
+const HEADS_AT_ONCE: usize = 4;
 
 /// The cosine and sine by which each position turns each pair of a head's channels.
 pub(crate) struct Rotary {
@@ -57,7 +60,13 @@ pub(crate) fn attend(
         }
         start += length;
     }
-    heads.into_par_iter().for_each_init(Scratch::default, |scratch, (parts, head)| scratch.attend(parts, head));
+    // A head's cost grows with the square of its length, so equal shares of the list would not be equal work.
+    let heads = heads.into_par_iter().with_max_len(HEADS_AT_ONCE);
+    heads.for_each(|(parts, head)| SCRATCH.with_borrow_mut(|scratch| scratch.attend(parts, head)));
+}
+
+thread_local! {
+ static SCRATCH: RefCell<Scratch> = RefCell::default();
 }
 
 #[derive(Default)]

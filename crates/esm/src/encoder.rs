@@ -1,6 +1,9 @@
 //! The loaded model: sequences in, embeddings or residue likelihoods out.
 
+use std::{ops::Range, sync::Mutex};
+
 use ndarray::{Array1, Array2, ArrayView2, Axis, s};
+use rayon::prelude::*;
 
 use crate::{
     Error, Event, Precision, Source,
@@ -9,6 +12,9 @@ use crate::{
     tokens::{MASK, token, tokenize},
     windows::{MAX_WINDOW, weight, windows},
 };
+
+/// Few enough that the activations stay in the last-level cache.
+const BATCH_TOKENS: usize = 2 * BLOCK_TOKENS;
 
 /// An ESM-2 model. Its work is shared among the threads of the current rayon pool.
 pub struct Encoder {
@@ -63,6 +69,7 @@ impl Encoder {
                 pieces.push((chain, weights / totals.slice(s![window.clone()]), window));
             }
         }
+        // A residue lies in at most two windows, so the order in which they arrive cannot change its sum.
         self.run(&tokens, depth, |piece, layer, states| {
             let (chain, shares, window) = &pieces[piece];
             for (slot, _) in layers.iter().enumerate().filter(|(_, wanted)| **wanted == layer) {
@@ -101,25 +108,39 @@ impl Encoder {
         logits.select(Axis(1), &letters.iter().map(|&letter| token(letter).into()).collect::<Vec<_>>())
     }
 
-    /// Runs `sequences` in batches of bounded size, and calls `observe(sequence, layer, its residues' states)`.
-    fn run(&self, sequences: &[Vec<u8>], depth: usize, mut observe: impl FnMut(usize, usize, ArrayView2<'_, f32>)) {
-        let capacity = 2 * BLOCK_TOKENS * rayon::current_num_threads().clamp(2, 16);
-        let mut first = 0;
-        while first < sequences.len() {
-            let mut tokens = 0;
-            let batch = sequences[first..].iter().map(Vec::as_slice).take_while(|sequence| {
-                tokens += sequence.len();
-                tokens <= capacity
-            });
-            let batch: Vec<_> = batch.collect();
-            forward(&self.weights, &batch, depth, |layer, mut rest| {
-                for (index, sequence) in batch.iter().enumerate() {
+    /// Runs `sequences`, and calls `observe(sequence, layer, its residues' states)` in any order of sequences.
+    ///
+    /// Each thread takes a batch of its own through all the layers, and helps with another's once none is left.
+    fn run(&self, sequences: &[Vec<u8>], depth: usize, observe: impl FnMut(usize, usize, ArrayView2<'_, f32>) + Send) {
+        let (batches, observe) = (batches(sequences), Mutex::new(observe));
+        // At least two blocks a batch, so that there is something to help with.
+        let pool = rayon::current_num_threads();
+        let sharers = pool.div_ceil(batches.len().max(1)).max(2).min(pool);
+        batches.into_par_iter().with_max_len(1).for_each(|batch| {
+            forward(&self.weights, &sequences[batch.clone()], depth, sharers, |layer, mut rest| {
+                let mut observe = observe.lock().expect("no other batch has panicked");
+                for index in batch.clone() {
+                    let length = sequences[index].len();
                     let states;
-                    (states, rest) = rest.split_at(Axis(0), sequence.len());
-                    observe(first + index, layer, states.slice(s![1..sequence.len() - 1, ..]));
+                    (states, rest) = rest.split_at(Axis(0), length);
+                    observe(index, layer, states.slice(s![1..length - 1, ..]));
                 }
             });
-            first += batch.len();
-        }
+        });
     }
+}
+
+/// Runs of about equal size, since a small last one would fetch every weight for a few tokens.
+fn batches(sequences: &[Vec<u8>]) -> Vec<Range<usize>> {
+    let (mut batches, mut end, mut remaining) = (Vec::new(), 0, sequences.iter().map(Vec::len).sum::<usize>());
+    while remaining > 0 {
+        let (start, share, mut tokens) = (end, remaining / remaining.div_ceil(BATCH_TOKENS), 0);
+        while end < sequences.len() && (end == start || tokens + sequences[end].len() / 2 <= share) {
+            tokens += sequences[end].len();
+            end += 1;
+        }
+        batches.push(start..end);
+        remaining -= tokens;
+    }
+    batches
 }

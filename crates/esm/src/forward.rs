@@ -6,7 +6,7 @@
 use std::cell::RefCell;
 
 use betaturn_kernel::{Aligned, Packed, Quantized, QuantizedRows, Start, math, vectorize};
-use ndarray::{Array2, ArrayView1, ArrayView2, ArrayViewMut2, Axis};
+use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis};
 use rayon::prelude::*;
 
 use crate::{
@@ -23,21 +23,24 @@ pub(crate) const BLOCK_TOKENS: usize = 384;
 const TRAINING_MASK_RATE: f32 = 0.15 * 0.8;
 
 /// Runs the first `depth` layers, and shows `observe` the states after each, counted from 1.
+///
+/// The work is cut so that `sharers` threads can take equal parts.
 pub(crate) fn forward(
     weights: &Weights,
-    sequences: &[&[u8]],
+    sequences: &[Vec<u8>],
     depth: usize,
+    sharers: usize,
     mut observe: impl FnMut(usize, ArrayView2<'_, f32>),
 ) {
     let (config, layers) = (&weights.layout.config, &weights.layout.layers[..depth]);
-    let lengths: Vec<_> = sequences.iter().map(|tokens| tokens.len()).collect();
+    let lengths: Vec<_> = sequences.iter().map(Vec::len).collect();
     let positions: Vec<_> = lengths.iter().flat_map(|&length| 0..length).collect();
     let rotary = Rotary::new(&weights[&weights.layout.frequencies], lengths.iter().copied().max().unwrap_or(0));
     let mut buffers = [1, 3, 1].map(|widths| Aligned::zeros(positions.len() * widths * config.width));
     let [mut states, mut projections, mut context] = buffers.each_mut().map(|buffer| matrix(buffer, positions.len()));
     embed_tokens(weights, sequences, states.view_mut());
 
-    let blocks = positions.len().div_ceil(BLOCK_TOKENS).next_multiple_of(rayon::current_num_threads());
+    let blocks = positions.len().div_ceil(BLOCK_TOKENS).next_multiple_of(sharers);
     let block = positions.len().div_ceil(blocks);
     for finished in 0..=depth {
         let (last, next) = (layers[..finished].last(), layers.get(finished));
@@ -74,13 +77,9 @@ pub(crate) fn logits(weights: &Weights, states: ArrayView2<'_, f32>) -> Array2<f
     let mut hidden = Array2::zeros(states.dim());
     operand.fill(weights, states, Prepare::Copy);
     operand.multiply(weights, &layout.guess, Start::Bias(&weights[&layout.guess.bias]), hidden.view_mut());
-    let values = hidden.as_slice_mut().expect("a new array is contiguous");
-    vectorize!(|simd, values: &'a mut [f32]| math::map(
-        simd,
-        values,
-        #[inline(always)]
-        |x| math::gelu(simd, x)
-    ));
+    for row in hidden.outer_iter_mut() {
+        Prepare::Gelu.apply(weights, &row.to_vec(), row.into_slice().expect("rows are contiguous"));
+    }
     normalize_rows(weights, &layout.guess_norm, hidden.view_mut());
     let (embeddings, bias) = (embeddings(weights), &weights[&layout.guess_bias]);
     let mut logits = Array2::zeros((states.nrows(), bias.len()));
@@ -94,7 +93,7 @@ fn embeddings(weights: &Weights) -> ArrayView2<'_, f32> {
 }
 
 /// With token dropout, masks embed as zero and the rest are scaled to the sum that training saw.
-fn embed_tokens(weights: &Weights, sequences: &[&[u8]], mut states: ArrayViewMut2<'_, f32>) {
+fn embed_tokens(weights: &Weights, sequences: &[Vec<u8>], mut states: ArrayViewMut2<'_, f32>) {
     let (mut rows, dropout) = (states.outer_iter_mut(), weights.layout.config.token_dropout);
     for tokens in sequences {
         let mask_rate = tokens.iter().filter(|&&token| token == MASK).count() as f32 / tokens.len() as f32;
@@ -136,8 +135,7 @@ fn finish_layer(
     inner: &mut Aligned,
 ) {
     let add = |operand: &Operand, linear: &Linear, states: &mut ArrayViewMut2<'_, f32>| {
-        *states += &ArrayView1::from(&weights[&linear.bias]);
-        operand.multiply(weights, linear, Start::Output, states.view_mut());
+        operand.multiply(weights, linear, Start::OutputAndBias(&weights[&linear.bias]), states.view_mut());
     };
     operand.fill(weights, context, Prepare::Copy);
     add(operand, &layer.attention_output, &mut states);
@@ -155,8 +153,17 @@ fn matrix(values: &mut [f32], rows: usize) -> ArrayViewMut2<'_, f32> {
 
 fn normalize_rows(weights: &Weights, norm: &Norm, mut rows: ArrayViewMut2<'_, f32>) {
     for row in rows.outer_iter_mut() {
-        Prepare::Normalize(norm).apply(weights, row.into_slice().expect("rows are contiguous"));
+        normalize(weights, norm, row.into_slice().expect("rows are contiguous"));
     }
+}
+
+fn normalize(weights: &Weights, norm: &Norm, row: &mut [f32]) {
+    vectorize!(|simd, weights: &'a Weights, norm: &'a Norm, row: &'a mut [f32]| {
+        math::standardize(simd, row, weights.layout.config.epsilon);
+        for ((value, gain), bias) in row.iter_mut().zip(&weights[&norm.gain]).zip(&weights[&norm.bias]) {
+            *value = *value * gain + bias;
+        }
+    });
 }
 
 /// What is done to a row on its way into a linear layer.
@@ -168,23 +175,21 @@ enum Prepare<'a> {
 }
 
 impl Prepare<'_> {
-    fn apply(self, weights: &Weights, row: &mut [f32]) {
-        let step = self;
-        vectorize!(|simd, step: Prepare<'a>, weights: &'a Weights, row: &'a mut [f32]| match step {
-            Prepare::Copy => {}
-            Prepare::Gelu => math::map(
+    fn apply(self, weights: &Weights, source: &[f32], row: &mut [f32]) {
+        match self {
+            Self::Copy => row.copy_from_slice(source),
+            Self::Normalize(norm) => {
+                row.copy_from_slice(source);
+                normalize(weights, norm, row);
+            }
+            Self::Gelu => vectorize!(|simd, source: &'a [f32], row: &'a mut [f32]| math::map_into(
                 simd,
+                source,
                 row,
                 #[inline(always)]
                 |x| math::gelu(simd, x)
-            ),
-            Prepare::Normalize(norm) => {
-                math::standardize(simd, row, weights.layout.config.epsilon);
-                for ((value, gain), bias) in row.iter_mut().zip(&weights[&norm.gain]).zip(&weights[&norm.bias]) {
-                    *value = *value * gain + bias;
-                }
-            }
-        });
+            )),
+        }
     }
 }
 
@@ -208,8 +213,7 @@ impl Operand {
         self.bytes.clear();
         for (index, source) in rows.outer_iter().enumerate() {
             let row = &mut self.floats[if int8 { 0 } else { index * width }..][..width];
-            row.copy_from_slice(source.as_slice().expect("rows are contiguous"));
-            prepare.apply(weights, row);
+            prepare.apply(weights, source.as_slice().expect("rows are contiguous"), row);
             if int8 {
                 self.bytes.push(row);
             }

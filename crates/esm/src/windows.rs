@@ -34,6 +34,7 @@ mod tests {
             let windows = windows(length);
             assert_eq!((windows[0].start, windows[windows.len() - 1].end), (0, length));
             assert!(windows.iter().all(|window| window.len() <= MAX_WINDOW));
+            assert!(windows.windows(3).all(|three| three[0].end <= three[2].start));
             for pair in windows.windows(2) {
                 assert!(pair[0].end >= pair[1].start + MIN_OVERLAP);
                 let mut previous = 0.0;

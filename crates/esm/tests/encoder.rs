@@ -46,7 +46,7 @@ fn both_precisions_match_pytorch() {
 
 #[test]
 fn a_result_depends_on_neither_company_nor_threads() {
-    let (encoder, long) = (load(Precision::fastest()), "MTYKLILNGKTLKGETTTEAVDAAT".repeat(70));
+    let (encoder, long) = (load(Precision::fastest()), "MTYKLILNGKTLKGETTTEAVDAAT".repeat(80));
     let sequences = ["YNGK", &long, "", "GEWTYDDATKTFTVTE"];
     let on = |threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
     let together = on(3).install(|| encoder.embed(&sequences, &[6]));
