@@ -1,7 +1,7 @@
 //! The forward pass, which in training records what the backward pass needs.
 
 use betaturn_kernel::{Start, math, vectorize};
-use ndarray::{Array2, ArrayView1, ArrayView2};
+use ndarray::{Array2, ArrayView2, s};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::{
@@ -11,6 +11,8 @@ use super::{
 };
 
 const EPSILON: f32 = 1e-5;
+/// The positions of a long sequence whose convolution stays in cache.
+const ROWS_AT_ONCE: usize = 192;
 
 /// Rows of mean 0 and variance 1, with the factor that each took.
 pub(super) struct Standardized {
@@ -36,38 +38,31 @@ pub(super) struct Tape<'a> {
 
 impl SequenceNetwork {
     pub(super) fn forward(&self, inputs: ArrayView2<'_, f32>, mut tape: Option<&mut Tape<'_>>) -> Array2<f32> {
-        let mut state = self.linear(0, inputs);
+        let (mut state, length) = (self.linear(0, inputs), inputs.nrows());
         for (index, &block) in self.architecture.blocks.iter().enumerate() {
             let (input, mix, (merge, packed)) =
                 (standardize(state.clone()), 2 * index + 1, &self.layers[2 * index + 2]);
-            let record = match block {
-                Block::Convolution(distance) => {
-                    let inner = gather(&input.rows, distance);
-                    let mut mixed = self.linear(mix, inner.view());
-                    let values = flat_mut(&mut mixed);
-                    vectorize!(|simd, values: &'a mut [f32]| {
-                        math::map(
-                            simd,
-                            values,
-                            #[inline(always)]
-                            |x| simd.max_f32s(x, simd.splat_f32s(0.0)),
-                        );
-                    });
-                    if let Some(tape) = &mut tape {
-                        tape.dropout.apply(&mut mixed, &mut tape.generator);
+            // A recurrence and the backward pass need the whole sequence.
+            let rows_at_once = if tape.is_some() || block == Block::Recurrent { length.max(1) } else { ROWS_AT_ONCE };
+            for first in (0..length.max(1)).step_by(rows_at_once) {
+                let rows = first..length.min(first + rows_at_once);
+                let record = match block {
+                    Block::Convolution(distance) => {
+                        self.convolve(mix, gather(&input.rows, rows.clone(), distance), &mut tape)
                     }
-                    Record { inner, mixed }
+                    Block::Recurrent => {
+                        let mut inner = self.linear(mix, input.rows.view());
+                        Record { mixed: recur(&mut inner), inner }
+                    }
+                };
+                let start = Start::OutputAndBias(&self.parameters[merge.bias()]);
+                packed.multiply(record.mixed.view(), start, state.slice_mut(s![rows, ..]));
+                if let Some(tape) = &mut tape {
+                    tape.records.push(record);
                 }
-                Block::Recurrent => {
-                    let mut inner = self.linear(mix, input.rows.view());
-                    Record { mixed: recur(&mut inner), inner }
-                }
-            };
-            state += &ArrayView1::from(&self.parameters[merge.bias()]);
-            packed.multiply(record.mixed.view(), Start::Output, state.view_mut());
+            }
             if let Some(tape) = &mut tape {
                 tape.inputs.push(input);
-                tape.records.push(record);
             }
         }
         let last = standardize(state);
@@ -76,6 +71,23 @@ impl SequenceNetwork {
             tape.inputs.push(last);
         }
         logits
+    }
+
+    fn convolve(&self, layer: usize, inner: Array2<f32>, tape: &mut Option<&mut Tape<'_>>) -> Record {
+        let mut mixed = self.linear(layer, inner.view());
+        let values = flat_mut(&mut mixed);
+        vectorize!(|simd, values: &'a mut [f32]| {
+            math::map(
+                simd,
+                values,
+                #[inline(always)]
+                |x| simd.max_f32s(x, simd.splat_f32s(0.0)),
+            );
+        });
+        if let Some(tape) = tape {
+            tape.dropout.apply(&mut mixed, &mut tape.generator);
+        }
+        Record { inner, mixed }
     }
 
     fn linear(&self, index: usize, rows: ArrayView2<'_, f32>) -> Array2<f32> {

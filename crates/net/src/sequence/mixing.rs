@@ -1,5 +1,7 @@
 //! The two ways to mix positions, each beside its derivative.
 
+use std::ops::Range;
+
 use betaturn_kernel::{math, vectorize};
 use ndarray::{Array2, s};
 
@@ -8,11 +10,11 @@ use super::{
     forward::{flat, flat_mut},
 };
 
-/// Each position's row between those at `distance` before and after it, which are zero past the ends.
-pub(super) fn gather(rows: &Array2<f32>, distance: usize) -> Array2<f32> {
+/// The row of each of `positions`, between those at `distance` before and after it, which are zero past the ends.
+pub(super) fn gather(rows: &Array2<f32>, positions: Range<usize>, distance: usize) -> Array2<f32> {
     let ((length, width), source) = (rows.dim(), flat(rows));
-    let mut gathered = Vec::with_capacity(TAPS * source.len());
-    for position in 0..length {
+    let mut gathered = Vec::with_capacity(positions.len() * TAPS * width);
+    for position in positions.clone() {
         for tap in [position.wrapping_sub(distance), position, position.saturating_add(distance)] {
             if tap < length {
                 gathered.extend_from_slice(&source[tap * width..][..width]);
@@ -21,7 +23,7 @@ pub(super) fn gather(rows: &Array2<f32>, distance: usize) -> Array2<f32> {
             }
         }
     }
-    Array2::from_shape_vec((length, TAPS * width), gathered).expect("three rows a position")
+    Array2::from_shape_vec((positions.len(), TAPS * width), gathered).expect("three rows a position")
 }
 
 /// The transpose of [`gather`].
@@ -36,7 +38,7 @@ pub(super) fn scatter(gathered: &Array2<f32>, distance: usize) -> Array2<f32> {
 
 /// The position that each half of the channels reaches at `step`, with those channels.
 #[inline(always)]
-fn directions(step: usize, length: usize, width: usize) -> [(usize, std::ops::Range<usize>); 2] {
+fn directions(step: usize, length: usize, width: usize) -> [(usize, Range<usize>); 2] {
     [(step, 0..width / 2), (length - 1 - step, width / 2..width)]
 }
 

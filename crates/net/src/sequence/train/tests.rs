@@ -56,6 +56,15 @@ fn the_gradient_matches_finite_differences() {
 }
 
 #[test]
+fn a_long_sequence_gives_in_parts_what_training_sees_whole() {
+    let mut generator = Xoshiro256PlusPlus::seed_from_u64(4);
+    let (network, dropout) = (initialise(architecture(), &mut generator), Dropout::new(0.0, 10, &mut generator));
+    let inputs = Array2::from_shape_fn((1001, 2), |(position, column)| ((position * (column + 1)) as f32).sin());
+    let mut tape = Tape { dropout: &dropout, generator, inputs: Vec::new(), records: Vec::new() };
+    assert_eq!(network.logits(inputs.view()), network.forward(inputs.view(), Some(&mut tape)));
+}
+
+#[test]
 fn it_learns_near_and_far_alike_on_any_number_of_threads() {
     let schedule =
         Schedule { epochs: 80, batch: 8, learning_rate: 0.02, weight_decay: 0.0, input_dropout: 0.0, dropout: 0.1 };
