@@ -85,7 +85,13 @@ fn mean_logits(networks: &[SequenceNetwork], rows: ArrayView2<'_, f32>) -> Array
 impl Predictor for SequenceModel {
     fn predict(&self, chains: &[&Chain]) -> Result<Vec<Prediction>> {
         let Some((model, encoder)) = self.parts(&|_| {})? else {
-            return Ok(chains.par_iter().map(|chain| self.finish(one_hot(&chain.sequence))).collect());
+            let predict = |chain: &&Chain| self.finish(one_hot(&chain.sequence));
+            // A lone chain stays on the calling thread and starts no pool, which callers may count on.
+            return Ok(if let [chain] = chains {
+                vec![predict(chain)]
+            } else {
+                chains.par_iter().map(predict).collect()
+            });
         };
         let sequences: Vec<_> = chains.iter().map(|chain| canonical(&chain.sequence)).collect();
         let embeddings = encoder.embed(&sequences.iter().map(String::as_str).collect::<Vec<_>>(), &model.layers);
