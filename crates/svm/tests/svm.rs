@@ -42,15 +42,16 @@ fn kernel(a: ArrayView1<'_, f64>, b: ArrayView1<'_, f64>, gamma: f64) -> f64 {
 #[test]
 fn objectives_and_decision_values_equal_libsvms() {
     let folder = tempfile::tempdir().unwrap();
-    // Small and large C, a cache that is too small, unscaled features, weights, and rows so wide that blocks are
-    // picked out of the cache.
+    // Small and large C, a cache that is too small, unscaled features, weights, and wide rows that do and do not
+    // all fit in the cache.
     for (shape, scale, offset, c, gamma, weight, megabytes) in [
         ((3000, 20), 1.0, 0.0, 1.0, 0.05, 1.0, 100),
         ((2500, 5), 1.0, 0.0, 300.0, 2.0, 1.0, 100),
         ((4000, 10), 1.0, 0.0, 20.0, 1.0, 3.0, 2),
         ((1500, 3), 1000.0, 1e6, 5.0, 1e-4, 1.0, 100),
         ((600, 161), 1.0, 0.0, 0.03, 0.03, 0.5, 100),
-        ((2500, 220), 1.0, 0.0, 30.0, 0.01, 1.0, 100),
+        ((1500, 300), 1.0, 0.0, 1.0, 0.01, 1.0, 100),
+        ((2000, 260), 1.0, 0.0, 3.0, 0.01, 1.0, 9),
     ] {
         let (x, labels) = problem(shape, scale, offset, 1);
         fs::write(folder.path().join("data"), libsvm_text(&x, &labels)).unwrap();

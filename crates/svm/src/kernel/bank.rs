@@ -16,7 +16,9 @@ use crate::Rows;
 const PANEL_ROWS: usize = 256;
 /// The rows that a thread takes through all the panels at once.
 const SUM_ROWS: usize = 96;
-const FILL_ROWS: usize = 48;
+const FILL_ROWS: usize = 96;
+/// Left to itself, rayon cuts so few pieces that a thread may idle for a quarter of the time.
+const PARTS_AT_ONCE: usize = 2;
 
 /// What [`Bank::fill`] stores.
 #[derive(Clone, Copy)]
@@ -35,7 +37,11 @@ pub(crate) struct Bank {
 
 impl Bank {
     pub(crate) fn new(frame: &Frame, rows: Rows<'_>, indices: &[usize]) -> Self {
-        let panels = indices.par_chunks(PANEL_ROWS).map(|part| Panel::new(frame, rows, part)).collect();
+        let panels = indices
+            .par_chunks(PANEL_ROWS)
+            .with_max_len(PARTS_AT_ONCE)
+            .map(|part| Panel::new(frame, rows, part))
+            .collect();
         Self { frame: frame.clone(), panels }
     }
 
@@ -43,7 +49,8 @@ impl Bank {
     pub(crate) fn add_sums(&self, rate: f32, weights: &[f32], rows: Rows<'_>, indices: &[usize], sums: &mut [f64]) {
         let mut padded = Aligned::zeros(self.panels.len() * PANEL_ROWS);
         padded[..weights.len()].copy_from_slice(weights);
-        indices.par_chunks(SUM_ROWS).zip(sums.par_chunks_mut(SUM_ROWS)).for_each(|(indices, sums)| {
+        let parts = indices.par_chunks(SUM_ROWS).zip(sums.par_chunks_mut(SUM_ROWS));
+        parts.with_max_len(PARTS_AT_ONCE).for_each(|(indices, sums)| {
             let left = self.frame.place(rows, indices);
             for (panel, weights) in self.panels.iter().zip(padded.as_chunks().0) {
                 add_panel(panel, left.view(), rate, weights, sums);
@@ -55,10 +62,12 @@ impl Bank {
     pub(crate) fn fill(&self, entry: Entry, rows: Rows<'_>, indices: &[usize], outputs: &mut [&mut [f32]]) {
         indices.par_chunks(FILL_ROWS).zip(outputs.par_chunks_mut(FILL_ROWS)).for_each(|(indices, outputs)| {
             let left = self.frame.place(rows, indices);
-            for (number, panel) in self.panels.iter().enumerate() {
-                let mut parts: Vec<_> = outputs.iter_mut().map(|row| &mut row[number * PANEL_ROWS..]).collect();
-                fill_panel(panel, left.view(), entry, &mut parts);
-            }
+            let mut rests: Vec<_> = outputs.iter_mut().map(|row| row.chunks_mut(PANEL_ROWS)).collect();
+            let next_parts =
+                |_| Vec::from_iter(rests.iter_mut().map(|rest| rest.next().expect("outputs are long enough")));
+            let parts: Vec<_> = self.panels.iter().map(next_parts).collect();
+            let parts = self.panels.par_iter().zip(parts).with_max_len(PARTS_AT_ONCE);
+            parts.for_each(|(panel, mut parts)| fill_panel(panel, left.view(), entry, &mut parts));
         });
     }
 }

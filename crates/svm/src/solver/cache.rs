@@ -1,8 +1,8 @@
 //! Kernel values computed on demand, with a bounded cache of rows.
 //!
 //! The solver comes back to the free variables in turn, which would defeat least-recently-used eviction. So a row is
-//! stored only when its variable is free, and stays until the variable reaches a bound. Other rows are never stored:
-//! they are summed as they are made.
+//! stored only when its variable is free, and stays until the variable reaches a bound. Other rows are not stored:
+//! they are summed as they are made. Only on wide data do they take the slots that nothing else wants.
 
 use rayon::prelude::*;
 
@@ -17,8 +17,8 @@ use crate::{
 
 /// A cache of fewer rows than this is not worth its upkeep.
 const LEAST_SLOTS: usize = 256;
-/// With no more features than this, a block is quicker to compute than to pick out of the cached rows.
-const GATHER_DIMENSION: usize = 200;
+/// With more features than this, a kernel value costs more to compute again than to store and pick out.
+const WIDE_DIMENSION: usize = 256;
 
 /// The source for a problem that has its memory to itself.
 pub(crate) struct Computed<'a> {
@@ -32,6 +32,10 @@ pub(crate) struct Computed<'a> {
 impl<'a> Computed<'a> {
     pub(crate) fn new(rows: Rows<'a>, frame: &'a Frame, rate: f32, bytes: usize) -> Self {
         Self { rows, frame, rate, bytes, cache: None }
+    }
+
+    fn is_wide(&self) -> bool {
+        self.rows.dimension() > WIDE_DIMENSION
     }
 
     fn add_fresh(&self, changes: &[Change], columns: &[usize], sums: &mut [f64]) {
@@ -65,7 +69,7 @@ impl<'a> Computed<'a> {
 
 impl Source for Computed<'_> {
     fn block(&self, set: &[usize], outputs: &mut [&mut [f32]]) {
-        let cache = self.cache.as_ref().filter(|_| self.rows.dimension() > GATHER_DIMENSION);
+        let cache = self.cache.as_ref().filter(|_| self.is_wide());
         let cache = cache.and_then(|cache| Some((cache, cache.positions(set)?)));
         let (mut stored, mut missing, mut gaps) = (Vec::new(), Vec::new(), Vec::new());
         for (index, output) in outputs.iter_mut().enumerate() {
@@ -89,12 +93,19 @@ impl Source for Computed<'_> {
         sums
     }
 
+    /// While the cache holds every row that has moved, waking would compute again what shrinking threw away.
+    fn gains_by_shrinking(&self) -> bool {
+        let has_room = |cache: &Cache| cache.tenants.len() < cache.slots() || cache.slots() == cache.columns.len();
+        !(self.is_wide() && self.cache.as_ref().is_some_and(has_room))
+    }
+
     fn active_sums(&mut self, changes: &[Change], active: &[usize]) -> Vec<f64> {
         self.focus(active);
+        let is_wide = self.is_wide();
         let Some(cache) = &mut self.cache else { return self.sums(changes, active) };
         let changed: Vec<usize> = changes.iter().map(|change| change.row).collect();
         let positions = cache.positions(&changed).expect("only active rows change");
-        let admitted = cache.admit(changes, &positions);
+        let admitted = cache.admit(changes, &positions, is_wide);
         cache.fill(&admitted, self.frame, self.rows, self.rate);
         let (mut terms, mut missing) = (Vec::new(), Vec::new());
         for (change, &position) in changes.iter().zip(&positions) {
@@ -135,6 +146,10 @@ impl Cache {
         self.columns.len().next_multiple_of(PADDING)
     }
 
+    fn slots(&self) -> usize {
+        self.arena.values().len() / self.row_length()
+    }
+
     /// The position of each of `rows`, if all have one.
     fn positions(&self, rows: &[usize]) -> Option<Vec<usize>> {
         rows.iter().map(|row| self.columns.binary_search(row).ok()).collect()
@@ -146,8 +161,8 @@ impl Cache {
     }
 
     /// Gives slots to the free variables that lack one, while there are any, and returns those slots.
-    fn admit(&mut self, changes: &[Change], positions: &[usize]) -> Vec<usize> {
-        let slots = self.arena.values().len() / self.row_length();
+    fn admit(&mut self, changes: &[Change], positions: &[usize], is_wide: bool) -> Vec<usize> {
+        let slots = self.slots();
         let mut spare: Vec<usize> = (0..self.tenants.len()).filter(|&slot| !self.tenants[slot].is_free).collect();
         spare.retain(|&slot| positions.binary_search(&self.tenants[slot].position).is_err());
         // While many variables still leap from bound to bound, the free ones seldom stay free.
@@ -157,7 +172,7 @@ impl Cache {
             let tenant = Tenant { position, is_free: change.is_free };
             if let Some(slot) = self.slot_of[position] {
                 self.tenants[slot as usize] = tenant;
-            } else if change.is_free && settled {
+            } else if change.is_free && settled || is_wide && (change.is_free || self.tenants.len() < slots) {
                 let slot = if self.tenants.len() < slots {
                     self.tenants.push(tenant);
                     self.tenants.len() - 1

@@ -119,7 +119,7 @@ impl<'a> Solver<'a> {
         if self.gap < self.tolerance {
             return true;
         }
-        if self.shrinking {
+        if self.shrinking && self.source.gains_by_shrinking() {
             self.shrink(extremes);
         }
         // LIBSVM's limit is 100 iterations a row, or ten million. An iteration in a block does less.
@@ -264,7 +264,6 @@ impl<'a> Solver<'a> {
     fn wake(&mut self) {
         for Sleepers { rows, awake } in std::mem::take(&mut self.sleepers) {
             let changes = self.changes(awake);
-
             let sums = self.source.sums(&changes, &rows);
             rows.iter().zip(sums).for_each(|(&row, sum)| self.variables[row].slope -= sum);
         }

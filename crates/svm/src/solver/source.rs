@@ -29,6 +29,11 @@ pub(crate) trait Source: Send {
     /// Σ amount·K(row, column) over `changes`, for each of `columns`.
     fn sums(&self, changes: &[Change], columns: &[usize]) -> Vec<f64>;
 
+    /// Whether fewer active columns would save work now.
+    fn gains_by_shrinking(&self) -> bool {
+        true
+    }
+
     /// [`Self::sums`], for the columns that round after round asks for.
     fn active_sums(&mut self, changes: &[Change], active: &[usize]) -> Vec<f64> {
         self.sums(changes, active)
