@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use betaturn_fpreg::{Degree, Mfp, MfpFit, Variable};
 use betaturn_svm::{Model, Params, Points};
-use numpy::{IntoPyArray, PyArray1, PyArray2, PyReadonlyArray1, PyReadonlyArray2, ToPyArray};
+use numpy::{Element, IntoPyArray, PyArray1, PyArray2, PyReadonlyArray1, PyReadonlyArray2, ToPyArray};
 use pyo3::prelude::*;
 
 use crate::work::{self, invalid};
@@ -13,6 +13,13 @@ use crate::work::{self, invalid};
 const SCORED_PAIRS: usize = 500_000_000;
 
 type Vector<'py> = Bound<'py, PyArray1<f64>>;
+
+/// Features in either precision, so that a large `float32` matrix is not first copied to twice its size.
+#[derive(FromPyObject)]
+enum Features<'py> {
+    Single(PyReadonlyArray2<'py, f32>),
+    Double(PyReadonlyArray2<'py, f64>),
+}
 
 #[pyclass(frozen, module = "betaturn._native")]
 pub struct Svm(Model);
@@ -29,15 +36,13 @@ impl Svm {
     }
 
     #[staticmethod]
-    fn fit(
-        py: Python<'_>,
-        x: PyReadonlyArray2<'_, f64>,
-        labels: PyReadonlyArray1<'_, bool>,
-        params: &str,
-    ) -> PyResult<Self> {
+    fn fit(py: Python<'_>, x: Features<'_>, labels: PyReadonlyArray1<'_, bool>, params: &str) -> PyResult<Self> {
         let params: Params = serde_json::from_str(params).map_err(invalid)?;
-        let (x, labels) = (x.as_array(), labels.as_array().to_vec());
-        let points = py.detach(|| Points::new(x)).map_err(invalid)?;
+        let labels = labels.as_array().to_vec();
+        let points = match x {
+            Features::Single(x) => points(&x),
+            Features::Double(x) => points(&x),
+        }?;
         work::run(py, move |interest| {
             let mut progress = |_| if interest.is_lost() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
             params.fit_with(&points, &labels, &mut progress).map(Self).map_err(invalid)
@@ -45,14 +50,11 @@ impl Svm {
     }
 
     /// Decision values, or else the probabilities of the positive class.
-    fn score<'py>(&self, x: PyReadonlyArray2<'py, f64>, as_probability: bool) -> PyResult<Vector<'py>> {
-        let mut values = Vec::new();
-        let rows = SCORED_PAIRS.div_ceil(self.0.coefficients().len().max(1));
-        for part in x.as_array().axis_chunks_iter(ndarray::Axis(0), rows) {
-            let score = || if as_probability { self.0.probabilities(part) } else { self.0.decision_values(part) };
-            values.extend(work::run_borrowed(x.py(), score)?.map_err(invalid)?);
+    fn score<'py>(&self, x: Features<'py>, as_probability: bool) -> PyResult<Vector<'py>> {
+        match x {
+            Features::Single(x) => self.score_rows(&x, as_probability),
+            Features::Double(x) => self.score_rows(&x, as_probability),
         }
-        Ok(values.into_pyarray(x.py()))
     }
 
     /// The support vectors, their coefficients and the bias.
@@ -63,6 +65,27 @@ impl Svm {
     fn converged(&self) -> bool {
         self.0.summary().is_none_or(|summary| summary.converged)
     }
+}
+
+impl Svm {
+    fn score_rows<'py, A: Element + Copy + Into<f64>>(
+        &self,
+        x: &PyReadonlyArray2<'py, A>,
+        as_probability: bool,
+    ) -> PyResult<Vector<'py>> {
+        let mut values = Vec::new();
+        let rows = SCORED_PAIRS.div_ceil(self.0.coefficients().len().max(1));
+        for part in x.as_array().axis_chunks_iter(ndarray::Axis(0), rows) {
+            let score = || if as_probability { self.0.probabilities(part) } else { self.0.decision_values(part) };
+            values.extend(work::run_borrowed(x.py(), score)?.map_err(invalid)?);
+        }
+        Ok(values.into_pyarray(x.py()))
+    }
+}
+
+fn points<A: Element + Copy + Into<f64>>(x: &PyReadonlyArray2<'_, A>) -> PyResult<Points> {
+    let rows = x.as_array();
+    x.py().detach(|| Points::new(rows)).map_err(invalid)
 }
 
 #[pyclass(frozen, module = "betaturn._native")]

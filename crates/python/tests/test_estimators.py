@@ -36,6 +36,13 @@ def test_estimators_work_in_searches_and_pickles(estimator, grid) -> None:
     assert np.array_equal(pickle.loads(pickle.dumps(fitted)).predict_proba(X), fitted.predict_proba(X))
 
 
+@pytest.mark.parametrize("kind", [betaturn.SVC, betaturn.FractionalPolynomialRegression])
+def test_single_precision_gives_what_its_doubles_do(kind) -> None:
+    singles = np.asfortranarray(X, np.float32)
+    ours, doubled = (kind().fit(rows, Y).decision_function(rows) for rows in (singles, singles.astype(float)))
+    np.testing.assert_allclose(ours, doubled, atol=1e-6)
+
+
 def test_a_logarithm_is_found() -> None:
     random = np.random.default_rng(0)
     dose = random.uniform(0.1, 40, (5000, 1))

@@ -16,6 +16,7 @@ from betaturn import _native
 
 _Self = TypeVar("_Self", bound="_Classifier")
 _Doubles = NDArray[np.float64]
+_Rows = NDArray[np.float32 | np.float64]
 
 
 class _Classifier(ABC):
@@ -72,7 +73,7 @@ class _Classifier(ABC):
 
         return Tags("classifier", TargetTags(required=True), classifier_tags=ClassifierTags(multi_class=False))
 
-    def _rows(self, X: ArrayLike) -> _Doubles:
+    def _rows(self, X: ArrayLike) -> _Rows:
         if not hasattr(self, "classes_"):
             raise ValueError(f"this {type(self).__name__} is not fitted yet; call fit first")
         fitted, given = list(getattr(self, "feature_names_in_", [])), list(map(str, getattr(X, "columns", [])))
@@ -85,14 +86,15 @@ class _Classifier(ABC):
         """A score for each row, positive for the second class."""
 
     @abstractmethod
-    def _fit(self, rows: _Doubles, labels: NDArray[np.bool_], classes: NDArray[Any], names: list[str]) -> None: ...
+    def _fit(self, rows: _Rows, labels: NDArray[np.bool_], classes: NDArray[Any], names: list[str]) -> None: ...
 
     @abstractmethod
-    def _probability(self, rows: _Doubles) -> _Doubles: ...
+    def _probability(self, rows: _Rows) -> _Doubles: ...
 
 
-def _matrix(X: ArrayLike) -> _Doubles:
-    rows = np.asarray(X, dtype=np.float64)
+def _matrix(X: ArrayLike) -> _Rows:
+    is_single = isinstance(X, np.ndarray) and X.dtype == np.float32
+    rows: _Rows = np.asarray(X, np.float32) if is_single else np.asarray(X, np.float64)
     if rows.ndim != 2:
         raise ValueError(f"X must be a dense matrix with a row for each case, and has {rows.ndim} dimensions")
     return rows
@@ -139,14 +141,14 @@ class SVC(_Classifier):
         rows = self._rows(X)
         return self._svm.score(rows, False)
 
-    def _probability(self, rows: _Doubles) -> _Doubles:
+    def _probability(self, rows: _Rows) -> _Doubles:
         return self._svm.score(rows, True)
 
-    def _fit(self, rows: _Doubles, labels: NDArray[np.bool_], classes: NDArray[Any], names: list[str]) -> None:
+    def _fit(self, rows: _Rows, labels: NDArray[np.bool_], classes: NDArray[Any], names: list[str]) -> None:
         if isinstance(self.gamma, str):
             if self.gamma not in ("scale", "auto"):
                 raise ValueError('gamma must be a number, "scale" or "auto"')
-            gamma = 1 / (rows.shape[1] * ((rows.var() or 1.0) if self.gamma == "scale" else 1.0))
+            gamma = 1 / (rows.shape[1] * ((rows.var(dtype=np.float64) or 1.0) if self.gamma == "scale" else 1.0))
         else:
             gamma = self.gamma
         params = {
@@ -204,13 +206,14 @@ class FractionalPolynomialRegression(_Classifier):
         odds: _Doubles = np.log(positive) - np.log1p(-positive)
         return odds
 
-    def _probability(self, rows: _Doubles) -> _Doubles:
-        return self._polynomials.score(rows)
+    def _probability(self, rows: _Rows) -> _Doubles:
+        return self._polynomials.score(np.asarray(rows, np.float64))
 
-    def _fit(self, rows: _Doubles, labels: NDArray[np.bool_], classes: NDArray[Any], names: list[str]) -> None:
+    def _fit(self, rows: _Rows, labels: NDArray[np.bool_], classes: NDArray[Any], names: list[str]) -> None:
         columns = list(zip(names, np.broadcast_to(self.df, len(names)).tolist(), strict=True))
         levels = {name: value for name, value in self.get_params().items() if name != "df"}
-        self._polynomials = _native.Polynomials.fit(rows, labels, columns, json.dumps(levels, default=float))
+        settings = json.dumps(levels, default=float)
+        self._polynomials = _native.Polynomials.fit(np.asarray(rows, np.float64), labels, columns, settings)
         self.summary_ = json.loads(self._polynomials.summary())
         self.powers_ = {variable["name"]: variable["powers"] for variable in self.summary_["variables"]}
         for message in self._polynomials.warnings():
