@@ -29,7 +29,7 @@ def compare(name: str, x: Matrix, labels: Labels, gamma: float, costs: list[floa
         count = int((FOLDER / "model.txt").read_text().partition("total_sv")[2].split(maxsplit=1)[0])
         note = f"{count:,} support vectors against {len(peer.support_):,}; {ours.megabytes:.0f} MB"
         machine = package.SVC(C=cost, gamma=gamma, cache_size=CACHE_MEGABYTES)
-        if len(x) <= 5000:
+        if len(x) <= 10_000:
             note += f"; {theirs / fastest(partial(machine.fit, x, labels))[0]:.1f}× without the files"
         row(f"train {size}, C {cost:g}", ours.seconds, ("oneDAL", theirs), note)
         if cost == costs[0]:
@@ -50,11 +50,10 @@ def main() -> None:
     x, labels = windows()
     for rows in [5000, 20_000, *[70_000] * FULL]:
         compare("windows", x[:rows], labels[:rows], 2**-5, [1, 64] if rows < 70_000 else [1, 8])
-    for rows in [5000, 20_000, *[100_000] * FULL]:
-        x, labels = make_classification(rows, 50, n_informative=20, flip_y=0.05, random_state=0)
-        compare(
-            "dense", (x / x.std(axis=0)).astype(np.float32), labels == 1, 0.02, [1, 64] if rows < 100_000 else [1, 8]
-        )
+    for rows, columns in [(5000, 50), (20_000, 50), (10_000, 784), *[(100_000, 50), (5000, 2000)] * FULL]:
+        x, labels = make_classification(rows, columns, n_informative=20, flip_y=0.05, random_state=0)
+        costs = [1.0, 64.0 if rows < 100_000 else 8.0]
+        compare("dense", (x / x.std(axis=0)).astype(np.float32), labels == 1, 1 / columns, costs)
 
 
 main()
