@@ -13,8 +13,8 @@ use crate::{
     windows::{MAX_WINDOW, weight, windows},
 };
 
-/// Few enough that the activations stay in the last-level cache.
-const BATCH_TOKENS: usize = 2 * BLOCK_TOKENS;
+/// Up to this many threads, a batch holds two blocks. More take half that, to spare memory and the cache they share.
+const FEW_THREADS: usize = 4;
 
 /// An ESM-2 model. Its work is shared among the threads of the current rayon pool.
 pub struct Encoder {
@@ -112,9 +112,9 @@ impl Encoder {
     ///
     /// Each thread takes a batch of its own through all the layers, and helps with another's once none is left.
     fn run(&self, sequences: &[Vec<u8>], depth: usize, observe: impl FnMut(usize, usize, ArrayView2<'_, f32>) + Send) {
-        let (batches, observe) = (batches(sequences), Mutex::new(observe));
+        let (pool, observe) = (rayon::current_num_threads(), Mutex::new(observe));
+        let batches = batches(sequences, if pool <= FEW_THREADS { 2 * BLOCK_TOKENS } else { BLOCK_TOKENS });
         // At least two blocks a batch, so that there is something to help with.
-        let pool = rayon::current_num_threads();
         let sharers = pool.div_ceil(batches.len().max(1)).max(2).min(pool);
         batches.into_par_iter().with_max_len(1).for_each(|batch| {
             forward(&self.weights, &sequences[batch.clone()], depth, sharers, |layer, mut rest| {
@@ -131,10 +131,10 @@ impl Encoder {
 }
 
 /// Runs of about equal size, since a small last one would fetch every weight for a few tokens.
-fn batches(sequences: &[Vec<u8>]) -> Vec<Range<usize>> {
+fn batches(sequences: &[Vec<u8>], usual_tokens: usize) -> Vec<Range<usize>> {
     let (mut batches, mut end, mut remaining) = (Vec::new(), 0, sequences.iter().map(Vec::len).sum::<usize>());
     while remaining > 0 {
-        let (start, share, mut tokens) = (end, remaining / remaining.div_ceil(BATCH_TOKENS), 0);
+        let (start, share, mut tokens) = (end, remaining / remaining.div_ceil(usual_tokens), 0);
         while end < sequences.len() && (end == start || tokens + sequences[end].len() / 2 <= share) {
             tokens += sequences[end].len();
             end += 1;

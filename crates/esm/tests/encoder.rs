@@ -49,7 +49,7 @@ fn a_result_depends_on_neither_company_nor_threads() {
     let (encoder, long) = (load(Precision::fastest()), "MTYKLILNGKTLKGETTTEAVDAAT".repeat(80));
     let sequences = ["YNGK", &long, "", "GEWTYDDATKTFTVTE"];
     let on = |threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-    let together = on(3).install(|| encoder.embed(&sequences, &[6]));
+    let together = on(5).install(|| encoder.embed(&sequences, &[6]));
     for (sequence, embedding) in sequences.iter().zip(together) {
         assert_eq!(embedding.nrows(), sequence.len());
         assert_eq!(on(1).install(|| encoder.embed(&[sequence], &[6])), [embedding]);
