@@ -1,6 +1,6 @@
 //! `cargo xtask check-install`: each way to install, tried outside the checkout.
 //!
-//! The builds share the workspace's target folder, so that the dependencies are compiled once.
+//! The release builds share the workspace's target folder, so that the dependencies are compiled once.
 
 use std::{ffi::OsStr, fs, path::Path};
 
@@ -46,10 +46,15 @@ pub fn run() -> Result<()> {
     pip_install(format!("git+{url}#subdirectory=crates/python").as_ref(), &folder.join("from-git"))?;
 
     eprintln!("Checking cargo package");
-    unoptimised(cargo(
-        "package --locked --allow-dirty --workspace --exclude xtask --exclude betaturn-fuzz --exclude betaturn-python --exclude betaturn",
-    ))?;
-    use_general_crates(&folder.join("project"))
+    // Cargo unpacks each version once for a target folder, so a folder used before would verify old sources.
+    let packaged = folder.join("target");
+    unoptimised(
+        &packaged,
+        cargo(
+            "package --locked --allow-dirty --workspace --exclude xtask --exclude betaturn-fuzz --exclude betaturn-python --exclude betaturn",
+        ),
+    )?;
+    use_general_crates(&folder.join("project"), &packaged)
 }
 
 fn predict(program: &Path, folder: &Path) -> Result<()> {
@@ -81,7 +86,7 @@ fn pip_install(source: &OsStr, environment: &Path) -> Result<()> {
 }
 
 /// Runs the README examples of the general crates in a project that has only their packaged sources.
-fn use_general_crates(project: &Path) -> Result<()> {
+fn use_general_crates(project: &Path, packaged: &Path) -> Result<()> {
     let version = env!("CARGO_PKG_VERSION");
     let place = |name: &str| format!("betaturn-{name} = {{ path = \"betaturn-{name}-{version}\" }}\n");
     let manifest = format!(
@@ -97,18 +102,19 @@ fn use_general_crates(project: &Path) -> Result<()> {
     fs::copy(root().join("Cargo.lock"), project.join("Cargo.lock"))?;
     for name in GENERAL_CRATES.into_iter().chain(SUPPORT_CRATES) {
         command("tar", "-xzf")
-            .arg(target().join(format!("package/betaturn-{name}-{version}.crate")))
+            .arg(packaged.join(format!("package/betaturn-{name}-{version}.crate")))
             .current_dir(project)
             .run()?;
     }
     let mut test = cargo("test --doc");
-    test.current_dir(project).env("CARGO_TARGET_DIR", target());
-    unoptimised(test)
+    test.current_dir(project);
+    unoptimised(packaged, test)
 }
 
 /// Runs a build whose only question is whether it works.
-fn unoptimised(mut cargo: std::process::Command) -> Result<()> {
+fn unoptimised(target: &Path, mut cargo: std::process::Command) -> Result<()> {
     cargo
+        .env("CARGO_TARGET_DIR", target)
         .env("CARGO_PROFILE_DEV_OPT_LEVEL", "0")
         .env("CARGO_PROFILE_DEV_DEBUG", "0")
         .env("CARGO_INCREMENTAL", "0")
