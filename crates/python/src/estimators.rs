@@ -57,9 +57,16 @@ impl Svm {
         }
     }
 
-    /// The support vectors, their coefficients and the bias.
-    fn parts<'py>(&self, py: Python<'py>) -> (Bound<'py, PyArray2<f64>>, Vector<'py>, f64) {
-        (self.0.support_vectors().to_array().into_pyarray(py), self.0.coefficients().to_pyarray(py), self.0.bias())
+    fn support_vectors<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray2<f64>> {
+        self.0.support_vectors().to_array().into_pyarray(py)
+    }
+
+    fn coefficients<'py>(&self, py: Python<'py>) -> Vector<'py> {
+        self.0.coefficients().to_pyarray(py)
+    }
+
+    fn bias(&self) -> f64 {
+        self.0.bias()
     }
 
     fn converged(&self) -> bool {

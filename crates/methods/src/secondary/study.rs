@@ -52,9 +52,10 @@ pub fn study(training: &[&Example], test: &[&Example], seed: u64, progress: Prog
 
 impl WindowNetwork {
     fn q3(&self, examples: &[&Example]) -> Result<Interval> {
-        share_right(examples, |example| {
+        let count = |example: &&Example| {
             Ok(tally(&states::<Secondary>(self.predict(&example.chain)?.view()), &example.observed.secondary))
-        })
+        };
+        share_right(&examples.par_iter().map(count).collect::<Result<Vec<_>>>()?)
     }
 }
 
@@ -62,14 +63,16 @@ impl SecondaryModel {
     /// Scores the model on labelled chains.
     pub fn accuracy(&self, examples: &[&Example]) -> Result<Accuracy> {
         check_labels(examples)?;
-        let q3 = share_right(examples, |example| {
-            Ok(tally(&self.predict(&example.chain)?.secondary_letters(), &example.observed.secondary))
-        })?;
-        let shape = examples.iter().any(|example| !example.observed.shape.is_empty()).then(|| {
-            share_right(examples, |example| {
-                Ok(tally(&self.predict(&example.chain)?.shape_letters(), &example.observed.shape))
-            })
-        });
+        let count = |Example { chain, observed }: &Example| {
+            let predicted = self.predict(chain)?;
+            Ok((
+                tally(&predicted.secondary_letters(), &observed.secondary),
+                tally(&predicted.shape_letters(), &observed.shape),
+            ))
+        };
+        let (states, shapes): (Vec<_>, Vec<_>) = examples.par_iter().copied().map(count).collect::<Result<_>>()?;
+        let q3 = share_right(&states)?;
+        let shape = examples.iter().any(|example| !example.observed.shape.is_empty()).then(|| share_right(&shapes));
         Ok(Accuracy { first_stage_q3: self.first.q3(examples)?, q3, shape: shape.transpose()? })
     }
 }
@@ -79,8 +82,7 @@ fn tally<L: PartialEq>(predicted: &[L], observed: &[L]) -> [usize; 2] {
     [predicted.iter().zip(observed).filter(|(predicted, observed)| predicted == observed).count(), observed.len()]
 }
 
-fn share_right(examples: &[&Example], tally: impl Fn(&Example) -> Result<[usize; 2]> + Sync) -> Result<Interval> {
-    let tallies = examples.par_iter().map(|example| tally(example)).collect::<Result<Vec<_>>>()?;
+fn share_right(tallies: &[[usize; 2]]) -> Result<Interval> {
     let [share] = Bootstrap::default().intervals(tallies.len(), |copies| {
         let total =
             |at: usize| tallies.iter().zip(copies).map(|(tally, &copies)| tally[at] * copies as usize).sum::<usize>();

@@ -126,15 +126,15 @@ class SVC(_Classifier):
 
     @property
     def support_vectors_(self) -> _Doubles:
-        return self._svm.parts()[0]
+        return self._svm.support_vectors()
 
     @property
     def dual_coef_(self) -> _Doubles:
-        return self._svm.parts()[1][np.newaxis]
+        return self._svm.coefficients()[np.newaxis]
 
     @property
     def intercept_(self) -> _Doubles:
-        return np.array([self._svm.parts()[2]])
+        return np.array([self._svm.bias()])
 
     def decision_function(self, X: ArrayLike) -> _Doubles:
         """The decision value of each row, positive for the second class."""

@@ -83,7 +83,7 @@ pub(crate) enum Panel {
 
 impl Panel {
     pub(crate) fn new(frame: &Frame, rows: Rows<'_>, indices: &[usize]) -> Self {
-        let (mut placed, dimension) = (frame.place(rows, indices), rows.dimension());
+        let dimension = rows.dimension();
         if frame.by_differences {
             let mut stretches = Aligned::zeros(indices.len().next_multiple_of(STRETCH) * dimension);
             for (column, &index) in indices.iter().enumerate() {
@@ -92,6 +92,7 @@ impl Panel {
             }
             return Self::Differences { stretches, columns: indices.len() };
         }
+        let mut placed = frame.place(rows, indices);
         placed.outer_iter_mut().for_each(|mut row| row.swap(dimension, dimension + 1));
         Self::Products(Packed::new(placed.t()))
     }

@@ -78,11 +78,11 @@ pub struct Args {
 pub fn join_weights(words: impl Iterator<Item = OsString>) -> Vec<OsString> {
     let mut joined: Vec<OsString> = Vec::new();
     for word in words {
-        let is_training = joined.iter().skip_while(|word| *word != "svm").any(|word| word == "train");
-        let awaits_weight = |last: &&mut OsString| {
-            is_training && last.to_str().and_then(|last| last.strip_prefix("-w")?.parse::<i32>().ok()).is_some()
-        };
-        match joined.last_mut().filter(awaits_weight) {
+        // Only after a weight's flag, since a shell's glob may give tens of thousands of words.
+        let is_training = || joined.iter().skip_while(|word| *word != "svm").any(|word| word == "train");
+        let label = joined.last().and_then(|last| last.to_str()?.strip_prefix("-w")?.parse::<i32>().ok());
+        let awaits_weight = label.is_some() && is_training();
+        match joined.last_mut().filter(|_| awaits_weight) {
             Some(last) => last.extend(["=".into(), word]),
             None => joined.push(word),
         }
