@@ -1,5 +1,7 @@
 //! One line of `labels.jsonl`: a chain with its observed or predicted turns.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{Secondary, Shape, Turn};
@@ -57,6 +59,15 @@ pub enum AnnotationError {
 }
 
 impl Annotation {
+    /// Each run of residues in turns, which stands for a turn where `turns` are not known.
+    pub fn turn_runs(&self) -> impl Iterator<Item = Range<usize>> {
+        let mut end = 0;
+        self.turn.chunk_by(PartialEq::eq).filter_map(move |run| {
+            end += run.len();
+            run[0].then_some(end - run.len()..end)
+        })
+    }
+
     /// Checks that every track and index fits the sequence.
     pub fn check(&self) -> Result<(), AnnotationError> {
         let residues = self.sequence.len();

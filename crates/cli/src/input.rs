@@ -23,7 +23,7 @@ use crate::{
 };
 
 /// Enough of a file's start to tell its kind.
-const START_BYTES: u64 = 16 << 10;
+pub const START_BYTES: u64 = 16 << 10;
 
 /// A chain to predict.
 pub struct Input {

@@ -21,8 +21,3 @@ pub(crate) static ARCH: LazyLock<Arch> = LazyLock::new(|| match CAP.as_str() {
 pub fn dispatch<Operation: WithSimd>(operation: Operation) -> Operation::Output {
     ARCH.dispatch(operation)
 }
-
-/// The number of `f32` in one of [`dispatch`]'s vectors.
-pub fn lanes() -> usize {
-    crate::vectorize!(|_simd| -> usize { S::F32_LANES })
-}

@@ -11,7 +11,7 @@ mod quantized;
 mod tile;
 
 pub use aligned::Aligned;
-pub use arch::{dispatch, lanes};
+pub use arch::dispatch;
 pub use integer::has_int8;
 pub use math::exp;
 pub use packed::{Packed, Start, panel_width};

@@ -174,11 +174,6 @@ impl<Words: Deref<Target = [f32]>> Packed<Words> {
         &self.words
     }
 
-    /// The rows and columns of the matrix.
-    pub fn dim(&self) -> (usize, usize) {
-        (self.depth, self.columns)
-    }
-
     /// Sets `output` to `start + left × self`.
     ///
     /// # Panics

@@ -53,6 +53,11 @@ impl Dataset {
         Ok(Self { examples: examples.collect::<Vec<_>>().into_iter().collect::<Result<_>>()?, tracks })
     }
 
+    /// The folder's `labels.jsonl`, gzipped or not, if it has one.
+    pub fn labels_in(folder: &Path) -> Option<PathBuf> {
+        LABEL_FILES.iter().map(|name| folder.join(name)).find(|file| file.exists())
+    }
+
     /// Reads the labels of a data set, and none of its tracks.
     pub fn read_labels(path: &Path) -> Result<Vec<Annotation>> {
         let refuse = |reason: &str| Error::Dataset { path: path.to_owned(), reason: reason.into() };
@@ -81,7 +86,7 @@ fn label_files(path: &Path) -> Result<Vec<PathBuf>> {
     if !path.is_dir() {
         return Ok(vec![path.to_owned()]);
     }
-    if let Some(labels) = LABEL_FILES.iter().map(|name| path.join(name)).find(|file| file.exists()) {
+    if let Some(labels) = Dataset::labels_in(path) {
         return Ok(vec![labels]);
     }
     let entries = fs::read_dir(path).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());

@@ -139,8 +139,8 @@ impl Method {
         if !(has(true) && has(false)) {
             return Err(Error::Training("the chains must hold residues both in and out of turns".into()));
         }
-        if let Some(example) = examples.iter().find(|example| self.needs_pssm() && example.chain.pssm.is_none()) {
-            return Err(Error::NoPssm(example.chain.id.clone()));
+        if self.needs_pssm() {
+            examples.iter().try_for_each(|example| example.chain.required_pssm().map(drop))?;
         }
         let fitted = match self {
             Self::Hsvmlr

@@ -71,19 +71,10 @@ impl Tracks {
         check_length("residues", annotation.sequence.len(), residues)?;
         let turns = match &annotation.turns {
             Some(turns) => turns.iter().map(|&Turn(start, kind)| (start, Turn::LENGTH, Some(kind))).collect(),
-            None => runs(&annotation.turn),
+            None => annotation.turn_runs().map(|run| (run.start, run.len(), None)).collect(),
         };
         Ok(Self { turns, secondary: Letter::spell(&annotation.secondary) })
     }
-}
-
-fn runs(turn: &[bool]) -> Vec<Span> {
-    let mut end = 0;
-    let runs = turn.chunk_by(PartialEq::eq).filter_map(|run| {
-        end += run.len();
-        run[0].then_some((end - run.len(), run.len(), None))
-    });
-    runs.collect()
 }
 
 fn thousandths(probability: f32) -> u16 {

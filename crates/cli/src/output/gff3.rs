@@ -27,15 +27,9 @@ pub fn write(entry: &Entry<'_>, text: &mut Vec<u8>) -> io::Result<()> {
         return Ok(());
     }
     // A model without types calls residues, so each run of them is a feature, scored by its mean.
-    let mut start = 0;
-    for run in annotation.turn.chunk_by(|first, second| first == second) {
-        let residues = start..start + run.len();
-        start = residues.end;
-        if run[0] {
-            let score =
-                annotation.probability.get(residues.clone()).map(|run| run.iter().sum::<f32>() / run.len() as f32);
-            feature(residues, score, "polypeptide_turn_motif", "turn residues")?;
-        }
+    for residues in annotation.turn_runs() {
+        let score = annotation.probability.get(residues.clone()).map(|run| run.iter().sum::<f32>() / run.len() as f32);
+        feature(residues, score, "polypeptide_turn_motif", "turn residues")?;
     }
     Ok(())
 }

@@ -48,7 +48,7 @@ impl SequenceNetwork {
                 let rows = first..length.min(first + rows_at_once);
                 let record = match block {
                     Block::Convolution(distance) => {
-                        self.convolve(mix, gather(&input.rows, rows.clone(), distance), &mut tape)
+                        self.convolve(mix, gather(&input.rows, rows.clone(), distance), tape.as_deref_mut())
                     }
                     Block::Recurrent => {
                         let mut inner = self.linear(mix, input.rows.view());
@@ -73,7 +73,7 @@ impl SequenceNetwork {
         logits
     }
 
-    fn convolve(&self, layer: usize, inner: Array2<f32>, tape: &mut Option<&mut Tape<'_>>) -> Record {
+    fn convolve(&self, layer: usize, inner: Array2<f32>, tape: Option<&mut Tape<'_>>) -> Record {
         let mut mixed = self.linear(layer, inner.view());
         let values = flat_mut(&mut mixed);
         vectorize!(|simd, values: &'a mut [f32]| {

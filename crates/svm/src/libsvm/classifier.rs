@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::{
     Data,
-    data::scatter,
+    data::{records, scatter},
     text::{Batches, Piece, Record},
 };
 use crate::{
@@ -74,16 +74,14 @@ impl Classifier {
 
     fn predict_batch(&self, scorer: &Scorer, pieces: &[Piece]) -> Vec<Prediction> {
         let Model { support, gamma, bias, .. } = &self.model;
-        let records: Vec<(&Piece, &Record)> =
-            pieces.iter().flat_map(|piece| piece.records.iter().map(move |record| (piece, record))).collect();
-        let predict = |records: &[(&Piece, &Record)]| {
+        let records = Vec::from_iter(records(pieces));
+        let predict = |records: &[(&Record, &[(usize, f64)])]| {
             let mut offsets = vec![0.0; records.len() * support.dimension()];
             let rows = offsets.chunks_exact_mut(support.dimension()).zip(records);
-            let outside: Vec<f64> = rows
-                .map(|(row, (piece, record))| scatter(piece.features(record), self.first_index, &support.origin, row))
-                .collect();
+            let outside: Vec<f64> =
+                rows.map(|(row, (_, features))| scatter(features, self.first_index, &support.origin, row)).collect();
             let sums = scorer.sums(Points { origin: support.origin.clone(), offsets }.rows());
-            let prediction = |((sum, outside), (_, record)): ((f64, f64), &(_, &Record))| Prediction {
+            let prediction = |((sum, outside), (record, _)): ((f64, f64), &(&Record, _))| Prediction {
                 given: record.leader,
                 decision_value: sum * (-gamma * outside).exp() + bias,
             };

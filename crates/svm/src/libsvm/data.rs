@@ -92,7 +92,7 @@ pub(super) fn read_rows(
     Ok((table.points, table.indices.start))
 }
 
-fn records(pieces: &[Piece]) -> impl Iterator<Item = (&Record, &[(usize, f64)])> {
+pub(super) fn records(pieces: &[Piece]) -> impl Iterator<Item = (&Record, &[(usize, f64)])> {
     pieces.iter().flat_map(|piece| piece.records.iter().map(|record| (record, piece.features(record))))
 }
 

@@ -17,6 +17,7 @@ use betaturn_methods::Dataset;
 use self::scores::Scores;
 use crate::{
     destination::Destination,
+    input::START_BYTES,
     listing,
     options::probability,
     structures::{self, ChainOption},
@@ -72,13 +73,13 @@ pub fn run(args: Args) -> Result<()> {
 fn read_labels(path: &Path) -> Result<Vec<Annotation>> {
     let is_structure = |file: &listing::File| {
         let mut start = Vec::new();
-        let read = |file: Box<dyn std::io::BufRead + Send>| file.take(16 << 10).read_to_end(&mut start);
+        let read = |file: Box<dyn std::io::BufRead + Send>| file.take(START_BYTES).read_to_end(&mut start);
         file.path.is_file()
             && betaturn_files::open(&file.path).and_then(read).is_ok()
             && betaturn_structure::is_structure(&start)
     };
     let paths = [path.to_owned()];
-    let has_labels = ["labels.jsonl", "labels.jsonl.gz"].iter().any(|name| path.join(name).exists());
+    let has_labels = Dataset::labels_in(path).is_some();
     if has_labels || !listing::files(&paths).is_ok_and(|files| files.iter().take(10).any(is_structure)) {
         return Ok(Dataset::read_labels(path)?);
     }
